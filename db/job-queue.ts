@@ -39,6 +39,12 @@ export async function queueShards({ orm }: Database): Promise<void> {
     where not exists (select from graphile_worker.jobs where key = name)`);
 }
 
+/** `worker` is the name of a lease. */
+export function isShardHeldByOther(shard: number, worker: string): SQL {
+  return sql`exists (
+    select from graphile_worker.jobs where key = 'shard-' || ${shard}::int and ${WORKER_PREFIX}::text || locked_by <> ${worker})`;
+}
+
 /** Enters a task in the schedule, unless it is there. */
 export async function addToSchedule({ orm }: Database, task: string, firstInSeconds: number): Promise<void> {
   await orm

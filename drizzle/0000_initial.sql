@@ -18,6 +18,14 @@ CREATE TABLE "schedule" (
 	"failures" integer DEFAULT 0 NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "visits" (
+	"domain" text PRIMARY KEY NOT NULL,
+	"shard" integer NOT NULL,
+	"worker" text NOT NULL,
+	"is_granted" boolean DEFAULT false NOT NULL,
+	"is_wanted" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "changes" (
 	"name" text COLLATE "C" NOT NULL,
 	"changed_at" timestamp with time zone NOT NULL,
@@ -214,6 +222,7 @@ CREATE TABLE "sweep" (
 	"rules" text
 );
 --> statement-breakpoint
+ALTER TABLE "visits" ADD CONSTRAINT "visits_worker_leases_name_fk" FOREIGN KEY ("worker") REFERENCES "public"."leases"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "remotes_endpoint_id_index" ON "remotes" USING btree ("endpoint_id");--> statement-breakpoint
 CREATE INDEX "servers_generation_name_index" ON "servers" USING btree ("generation","name");--> statement-breakpoint
 CREATE INDEX "servers_publisher_index" ON "servers" USING btree ("publisher");--> statement-breakpoint

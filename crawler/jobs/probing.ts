@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type Shift, type ShiftControl, workShift } from "@/crawler/jobs/queue";
-import { type PlanOptions, planSweep, SHARD_COUNT } from "@/crawler/sweep/plan";
+import { type PlanOptions, planSweep } from "@/crawler/sweep/plan";
+import { SHARD_COUNT } from "@/crawler/sweep/shards";
 import { Sweeper, type SweepOptions } from "@/crawler/sweep/sweeper";
 import type { Database } from "@/db/connect";
 import { queueShards, SHARD_TASK } from "@/db/job-queue";
@@ -19,9 +20,9 @@ const SHARD_JOB = z.object({ shard: z.int() });
 
 /** The sweep's part in a shift. Every shard can run at once, since the speed comes from breadth. */
 export function probingShift(database: Database, options: SweepOptions, { signal, fail }: ShiftControl): Shift {
-  const sweeper = new Sweeper(database, options, signal);
+  const sweeper = new Sweeper(database, options, signal, fail);
   return {
-    tasks: { [SHARD_TASK]: (payload) => sweeper.sweepShard(SHARD_JOB.parse(payload).shard, fail) },
+    tasks: { [SHARD_TASK]: (payload, worker) => sweeper.sweepShard(SHARD_JOB.parse(payload).shard, worker) },
     concurrency: SHARD_COUNT,
     tick: () => queueShards(database),
     close: () => sweeper.close(),

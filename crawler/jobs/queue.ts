@@ -15,8 +15,8 @@ const POLL_MS = 3_600_000;
 const logger = new Logger(() => (_level, message) => log.debug(message));
 
 export interface Shift {
-  /** A task that throws ends the shift. */
-  tasks: Record<string, (payload: unknown) => Promise<void>>;
+  /** A task that throws ends the shift. `worker` names the lease of the pool that runs it. */
+  tasks: Record<string, (payload: unknown, worker: string) => Promise<void>>;
   concurrency: number;
   /** Queues whatever is due. Called at once, and then every two seconds. */
   tick(): Promise<void>;
@@ -70,7 +70,7 @@ async function takeJobs(
       if (signal.aborted) return;
       // Each job that is found wakes one more worker, until none finds any.
       workers.nudge(1);
-      const run = task(payload).catch(fail);
+      const run = task(payload, workerLease(workers.id)).catch(fail);
       running.add(run);
       await run;
       running.delete(run);

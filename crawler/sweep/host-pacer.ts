@@ -28,6 +28,14 @@ interface Host {
   holds: number;
 }
 
+interface Surroundings {
+  hasOptedOut(host: string): boolean;
+  /** Waits until no other process is sending requests to the domain, and gives the way out. */
+  awaitDomain(domain: string, request: SlotRequest): Promise<() => void>;
+  /** Hears, after each request, how many at once its host has earned. */
+  onLimit(host: string, limit: number): void;
+}
+
 /** Holds every request of this process to its host's and its domain's limits. */
 export class HostPacer implements Pacer {
   /** When the latest request that drew an answer was sent, by `performance.now()`. The network was up then. */
@@ -35,26 +43,20 @@ export class HostPacer implements Pacer {
   readonly #hosts = new Map<string, Host>();
   readonly #domains = new Map<string, PQueue>();
   readonly #forgetting = setInterval(() => this.#forgetIdle(), FORGET_MS).unref();
-  readonly #hasOptedOut: (host: string) => boolean;
-  readonly #onLimit: (host: string, limit: number) => void;
+  readonly #surroundings: Surroundings;
 
-  /** `onLimit` hears, after each request, how many at once its host has earned. */
-  constructor(hasOptedOut: (host: string) => boolean, onLimit: (host: string, limit: number) => void) {
-    this.#hasOptedOut = hasOptedOut;
-    this.#onLimit = onLimit;
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
   }
 
   async acquire(name: string, request: SlotRequest): Promise<Slot | null> {
     // Even a host that has just opted out is better off with its session closed.
-    if (request.stage !== "cleanup" && this.#hasOptedOut(name)) return null;
+    if (request.stage !== "cleanup" && this.#surroundings.hasOptedOut(name)) return null;
     const host = this.#hosts.get(name) ?? newHost(name);
     this.#hosts.set(name, host);
     const leaveHost = await enterHost(host, request);
     try {
-      const domainName = domainOf(name);
-      const domain = this.#domains.get(domainName) ?? new PQueue({ concurrency: DOMAIN_LIMIT });
-      this.#domains.set(domainName, domain);
-      return this.#slot(host, request, leaveHost, await enter(domain, request));
+      return this.#slot(host, request, leaveHost, await this.#enterDomain(domainOf(name), request));
     } catch (error) {
       leaveHost();
       throw error;
@@ -63,6 +65,23 @@ export class HostPacer implements Pacer {
 
   close(): void {
     clearInterval(this.#forgetting);
+  }
+
+  /** Other workers are waited for last, so that one who asks for the domain waits only for requests under way. */
+  async #enterDomain(name: string, request: SlotRequest): Promise<() => void> {
+    const domain = this.#domains.get(name) ?? new PQueue({ concurrency: DOMAIN_LIMIT });
+    this.#domains.set(name, domain);
+    const leaveQueue = await enter(domain, request);
+    try {
+      const leaveDomain = await this.#surroundings.awaitDomain(name, request);
+      return () => {
+        leaveDomain();
+        leaveQueue();
+      };
+    } catch (error) {
+      leaveQueue();
+      throw error;
+    }
   }
 
   #slot(host: Host, request: SlotRequest, leaveHost: () => void, leaveDomain: () => void): Slot {
@@ -93,7 +112,7 @@ export class HostPacer implements Pacer {
         host.lastReleasedAt = performance.now();
         noteHold(host, result);
         host.slots.concurrency = copes(result) ? Math.min(host.slots.concurrency + 1, HOST_LIMIT) : 1;
-        this.#onLimit(host.name, host.slots.concurrency);
+        this.#surroundings.onLimit(host.name, host.slots.concurrency);
         if (sentAt === undefined) {
           // Attempts to connect are spaced too, or a host that refuses them would be hammered.
           setTimeout(leaveHost, SPACING_MS);

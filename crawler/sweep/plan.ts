@@ -1,4 +1,5 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
+import { shardOf } from "@/crawler/sweep/shards";
 import type { Database } from "@/db/connect";
 import { readOptOutNames } from "@/db/probes/opt-outs";
 import { type PresentEndpoint, readPresentEndpoints } from "@/db/probes/present-endpoints";
@@ -8,7 +9,6 @@ import { HOUR, now } from "@/lib/instant";
 import { coversEndpoint } from "@/lib/opt-out";
 import { METHOD_VERSION } from "@/lib/verdict";
 
-export const SHARD_COUNT = 32;
 /** An hour short of a day, so that a daily run finds all of yesterday's sweep due. */
 const DUE_AFTER = 23 * HOUR;
 const URGENCY = { new: 2, slow: 1, usual: 0 };
@@ -24,7 +24,7 @@ export async function planSweep(
   { all, allowAddresses = [] }: PlanOptions,
 ): Promise<{ endpoints: number; due: number }> {
   const optOuts = await readOptOutNames(database.orm);
-  const rules = digest(JSON.stringify([[...optOuts], allowAddresses.toSorted()])).toString("hex");
+  const rules = hash("sha256", JSON.stringify([[...optOuts], allowAddresses.toSorted()]));
   const listed = await readListed(database.orm);
   const present = await readPresentEndpoints(database.orm);
   const dueBefore = now() - DUE_AFTER;
@@ -44,17 +44,8 @@ export async function planSweep(
   return { endpoints: present.length, due: listed.ids.length + add.length - remove.length };
 }
 
-/** A whole domain falls in one shard, which one worker runs at a time. That is why its limits hold across workers. */
-function shardOf(domain: string | null): number {
-  return digest(domain ?? "").readUInt32BE() % SHARD_COUNT;
-}
-
 function toDueRow({ id, domain, declaredTransports, owners, last }: PresentEndpoint): DueRow {
   // A timeout and its retry take over half a minute, which is best not left for the end.
   const urgency = last ? (last.outcome === "timeout" ? URGENCY.slow : URGENCY.usual) : URGENCY.new;
   return { endpointId: id, shard: shardOf(domain), urgency, declaredTransports, owners };
-}
-
-function digest(text: string): Buffer {
-  return createHash("sha256").update(text).digest();
 }

@@ -3,11 +3,12 @@ import { log } from "@/crawler/log";
 import { createProber, type Prober, type ProberOptions } from "@/crawler/probe/prober";
 import { Admission, type Candidate, prioritize } from "@/crawler/sweep/admission";
 import { betterOf, unlessUnroutable } from "@/crawler/sweep/final-result";
-import { HostPacer, LONGEST_WAIT_MS, SPACING_MS } from "@/crawler/sweep/host-pacer";
+import { HostPacer, LONGEST_WAIT_MS } from "@/crawler/sweep/host-pacer";
 import { checkResolver, checkRoute } from "@/crawler/sweep/network-check";
 import { optedOutResult } from "@/crawler/sweep/opted-out";
 import { OutageWatch } from "@/crawler/sweep/outage-watch";
 import { Recorder } from "@/crawler/sweep/recorder";
+import { Visits } from "@/crawler/sweep/visits";
 import { Witnesses } from "@/crawler/sweep/witnesses";
 import type { Database } from "@/db/connect";
 import { readOptOutNames } from "@/db/probes/opt-outs";
@@ -45,13 +46,16 @@ interface Attempt {
 /** Probes the shards that this process holds, all through one pacer and one pool of connections. */
 export class Sweeper {
   readonly #admission = new Admission();
-  readonly #pacer = new HostPacer(
-    (host) => coversHost(this.#optOuts, host),
-    (host, limit) => this.#admission.setLimit(host, limit),
-  );
+  readonly #pacer = new HostPacer({
+    hasOptedOut: (host) => coversHost(this.#optOuts, host),
+    awaitDomain: (domain, request) => this.#visits.enter(domain, request),
+    onLimit: (host, limit) => this.#admission.setLimit(host, limit),
+  });
   readonly #database: Database;
   readonly #signal: AbortSignal;
+  readonly #fail: (error: unknown) => void;
   readonly #retryMs: number;
+  readonly #visits: Visits;
   readonly #prober: Prober;
   readonly #recorder: Recorder<Finding>;
   readonly #witnesses: Witnesses;
@@ -60,10 +64,16 @@ export class Sweeper {
   #pause: string | null = null;
   #runningShards = 0;
 
-  /** When `signal` aborts, open sessions are deleted, finished probes are recorded, and the rest stay due. */
-  constructor(database: Database, options: SweepOptions, signal: AbortSignal) {
+  /**
+   * When `signal` aborts, open sessions are deleted, finished probes are recorded, and the rest stay due.
+   * A failure goes to `fail` at once, which must abort the signal: a job may not end, and free its hosts for another
+   * worker, while its probes are under way.
+   */
+  constructor(database: Database, options: SweepOptions, signal: AbortSignal, fail: (error: unknown) => void) {
     this.#database = database;
     this.#signal = signal;
+    this.#fail = fail;
+    this.#visits = new Visits(database.orm, signal, fail);
     this.#retryMs = options.retryMs ?? RETRY_MS;
     this.#prober = createProber({ ...options, pacer: this.#pacer });
     this.#recorder = new Recorder((batch) => this.#save(batch), signal);
@@ -84,17 +94,17 @@ export class Sweeper {
     );
   }
 
-  /**
-   * Probes what is due in the shard until nothing is. A failure goes to `fail` at once, which must abort the signal:
-   * the job may not end, and free its hosts for another worker, while its probes are under way.
-   */
-  async sweepShard(shard: number, fail: (error: unknown) => void): Promise<void> {
+  /** Probes what is due in the shard until nothing is. */
+  sweepShard(shard: number, worker: string): Promise<void> {
+    return this.#visits.holding(shard, worker, () => this.#sweep(shard));
+  }
+
+  async #sweep(shard: number): Promise<void> {
+    const fail = this.#fail;
     const endAt = performance.now() + JOB_MS;
     const active = new Set<string>();
     let wake = (): void => {};
     if (this.#runningShards++ === 0) await this.#prepare().catch(fail);
-    // Whoever held the shard before us may have sent a request a moment ago.
-    await sleep(SPACING_MS);
 
     const takeOnDue = async (): Promise<void> => {
       const { orm } = this.#database;

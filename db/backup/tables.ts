@@ -4,8 +4,8 @@ import { z } from "zod";
 import type { Queryable } from "@/db/connect";
 import { packagePath } from "@/db/package-root";
 
-/** It names running processes, which mean nothing elsewhere. */
-const LEFT_OUT = ["leases"];
+/** They name running processes, which mean nothing elsewhere. */
+const LEFT_OUT = ["leases", "visits"];
 /** A service that has only been started fills these, so they alone are not data. */
 const BOOKKEEPING = ["clock", "mirror", "lanes", "schedule", "sweep"];
 
