@@ -74,7 +74,7 @@ export async function startFleet(endpoints: FleetEndpoint[], options: FleetOptio
     const end = load.begin(url.hostname);
     const at = performance.now();
     reach(url.hostname);
-    const left = once(response, "close");
+    const left = hangUp(request, response);
     const message = JSON.parse((await text(request).catch(() => "")) || "{}");
     const method = message.method ?? request.method;
     const userAgent = request.headers["user-agent"];
@@ -83,7 +83,7 @@ export async function startFleet(endpoints: FleetEndpoint[], options: FleetOptio
     const endpoint = byAddress.get(url.hostname + endpointPath(url));
     if (endpoint?.kind === "hanging") return left.then(() => end());
     await Promise.race([left, sleep(steady ? latencyMs : drawLatency(random, latencyMs))]);
-    if (request.socket.destroyed) return end();
+    if (!request.socket.readable) return end();
     answer(endpoint, { url, request, response, message, sessions });
     seen.tookMs = performance.now() - at;
     end(response.statusCode);
@@ -144,6 +144,18 @@ export function entryFor(name: string, url: string, type = "streamable-http", ve
     server: { name, version, description: "A server of the simulated fleet", remotes: [{ type, url }] },
     _meta: { [OFFICIAL]: { status: "active", publishedAt: PUBLISHED_AT, updatedAt: PUBLISHED_AT, isLatest: true } },
   };
+}
+
+/** The socket says so in the poll that brings it, and the response only some turns later. */
+function hangUp({ socket }: IncomingMessage, response: ServerResponse) {
+  return new Promise<void>((resolve) => {
+    const leave = () => {
+      socket.off("end", leave).off("error", leave);
+      resolve();
+    };
+    socket.on("end", leave).on("error", leave);
+    response.once("close", leave);
+  });
 }
 
 async function certify(hosts: string[]) {

@@ -125,7 +125,7 @@ describeOnce("what a sweep asks", (suite) => {
       one("paid", "paid"),
     ]);
     const sweeping = sweep({ retryMs: 1500 });
-    await until(() => fleet.load.hosts.get("mends.test")?.atOnce === 0);
+    await until(() => fleet.load.hosts.get("mends.test")?.open.size === 0);
     fleet.endpoints[0].kind = "stateless";
     await sweeping;
     expect(await recordedOutcomes(suite.database)).toEqual(fleet.expected());
