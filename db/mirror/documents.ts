@@ -69,14 +69,14 @@ export class DocumentBatch implements Documents {
     const added = [...this.#added];
     const raws = [...this.#newRaw].map(([documentId, raw]) => ({ documentId, raw }));
     const urls = new Set(added.flatMap(([, each]) => each.remotes.flatMap((remote) => remote.url ?? [])));
-    const ids = new Map<string | null, string>([...urls].map((url) => [url, endpointId(url)]));
+    const ids = new Map([...urls].map((url) => [url, endpointId(url)]));
 
     const described = added.map(([id, each]) => ({ id, ...each.document }));
     const packaged = added.flatMap(([documentId, each]) => each.packages.map((row) => ({ documentId, ...row })));
     const remote = added.flatMap(([documentId, each]) =>
-      each.remotes.map((row) => ({ documentId, endpointId: ids.get(row.url) ?? null, ...row })),
+      each.remotes.map((row) => ({ documentId, endpointId: (row.url !== null && ids.get(row.url)) || null, ...row })),
     );
-    const addresses = [...urls].map((url) => ({ id: endpointId(url), url, ...describeEndpoint(url), generation: 0 }));
+    const addresses = [...ids].map(([url, id]) => ({ id, url, ...describeEndpoint(url), generation: 0 }));
     const isNew = (row: { documentId: number }): boolean => this.#added.has(row.documentId);
     const refreshed = raws.filter((row) => !isNew(row));
     return [
