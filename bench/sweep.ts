@@ -1,12 +1,13 @@
 // A first sweep of the simulated fleet by `mcp-survey probe`, against the official client on the same fleet.
 //   tsx bench/sweep.ts [--seed S] [--scale 0.1 | --quick] [--engine embedded|postgres] [--no-baseline]
+//   tsx bench/sweep.ts --open KIND     every open endpoint is of that kind, such as stateless or sessions
 //   tsx bench/sweep.ts --real-size     ten times as large, for the memory; no baseline
 import { randomInt } from "node:crypto";
 import { parseArgs } from "node:util";
 import { formatCount } from "@/lib/display";
 import { type Fleet, startFleet } from "../test/lab/fleet";
 import { leastTimeMs } from "../test/lab/fleet-load";
-import { planFleet } from "../test/lab/fleet-plan";
+import { KINDS, type Kind, planFleet } from "../test/lab/fleet-plan";
 import { addedLatencies, recordedOutcomes } from "../test/lab/fleet-verdicts";
 import { loadEntries } from "../test/lab/registry-load";
 import { runCli } from "../test/support/cli";
@@ -22,12 +23,17 @@ const { values } = parseArgs({
     scale: { type: "string", default: String(TARGETS.scale) },
     engine: { type: "string", default: "embedded" },
     "no-baseline": { type: "boolean" },
+    open: { type: "string" },
     quick: { type: "boolean" },
     "real-size": { type: "boolean" },
   },
 });
 const scale = values["real-size"] ? 1 : values.quick ? 0.01 : Number(values.scale);
-const endpoints = planFleet(values.seed, scale);
+const openKind = values.open as Kind | undefined;
+if (openKind && KINDS[openKind] !== "open") throw new Error(`--open: "${openKind}" is no kind of open endpoint.`);
+const endpoints = planFleet(values.seed, scale).map((endpoint) =>
+  openKind && KINDS[endpoint.kind] === "open" ? { ...endpoint, kind: openKind } : endpoint,
+);
 const hostCount = new Set(endpoints.map(({ host }) => host)).size;
 const misses: string[] = [];
 
@@ -107,7 +113,7 @@ async function baseline(fleet: Fleet): Promise<{ all: number; most: number }> {
 }
 
 console.log(
-  `seed ${values.seed}: ${formatCount(endpoints.length)} endpoints on ${formatCount(hostCount)} hosts, ${values.engine}`,
+  `seed ${values.seed}: ${formatCount(endpoints.length)} endpoints on ${formatCount(hostCount)} hosts, ${openKind ?? "mixed"}, ${values.engine}`,
 );
 const ours = await onFleet(sweep);
 if (!values["no-baseline"] && !values["real-size"]) {
