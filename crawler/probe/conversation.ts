@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { hostOf } from "@/lib/endpoint";
 import { webUrl } from "@/lib/probe/auth";
 import { type Answer, type Exchange, type Purpose, REDACTED, type Step } from "@/lib/probe/evidence";
 import { resourceMetadataIn, serverMetadataIn } from "@/lib/probe/messages";
@@ -74,6 +75,7 @@ export class Conversation {
   /** Less than the total, so that the clean-up always has some time. */
   readonly #work: Budget;
   readonly #sessions = new Map<string, { url: URL; version?: string }>();
+  readonly #hosts = new Set<string>();
 
   constructor(
     private readonly wiring: Wiring & { userAgent: string },
@@ -136,7 +138,8 @@ export class Conversation {
       purpose,
       request: { method, url: this.redactor.url(url), headers: shown, rpc: message?.method },
     };
-    const stage = purpose === "close-session" ? "cleanup" : this.exchange.steps.length === 0 ? "first" : "later";
+    const stage = purpose === "close-session" ? "cleanup" : this.#hosts.has(hostOf(url)) ? "later" : "first";
+    this.#hosts.add(hostOf(url));
     this.exchange.steps.push(step);
     // With too little time to hear the answer, a request could open a session whose id we never learn.
     const { requestMs, endpointMs } = this.wiring.limits;

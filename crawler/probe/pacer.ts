@@ -15,7 +15,7 @@ export interface Pacer {
 export interface SlotRequest {
   /** When it aborts, `acquire` and `turn` should reject. A clean-up has none. */
   signal?: AbortSignal;
-  /** A probe's first request, a later one, or the DELETE of a session, which should go through even on shutdown. */
+  /** A probe's first request to this host, a later one, or a session's DELETE, which should go through on shutdown. */
   stage: "first" | "later" | "cleanup";
 }
 

@@ -28,10 +28,13 @@ interface Host {
   holds: number;
 }
 
+/** No other process gets the domain for `keepMs` more. */
+export type LeaveDomain = (keepMs: number) => void;
+
 interface Surroundings {
   hasOptedOut(host: string): boolean;
   /** Waits until no other process is sending requests to the domain, and gives the way out. */
-  awaitDomain(domain: string, request: SlotRequest): Promise<() => void>;
+  awaitDomain(domain: string, request: SlotRequest): Promise<LeaveDomain>;
   /** Hears, after each request, how many at once its host has earned. */
   onLimit(host: string, limit: number): void;
 }
@@ -51,12 +54,18 @@ export class HostPacer implements Pacer {
 
   async acquire(name: string, request: SlotRequest): Promise<Slot | null> {
     // Even a host that has just opted out is better off with its session closed.
-    if (request.stage !== "cleanup" && this.#surroundings.hasOptedOut(name)) return null;
+    const isBarred = (): boolean => request.stage !== "cleanup" && this.#surroundings.hasOptedOut(name);
+    if (isBarred()) return null;
     const host = this.#hosts.get(name) ?? newHost(name);
     this.#hosts.set(name, host);
     const leaveHost = await enterHost(host, request);
     try {
-      return this.#slot(host, request, leaveHost, await this.#enterDomain(domainOf(name), request));
+      const leaveDomain = await this.#enterDomain(domainOf(name), request);
+      // The wait for a place can be a minute long.
+      if (!isBarred()) return this.#slot(host, request, leaveHost, leaveDomain);
+      leaveDomain(0);
+      leaveHost();
+      return null;
     } catch (error) {
       leaveHost();
       throw error;
@@ -68,14 +77,14 @@ export class HostPacer implements Pacer {
   }
 
   /** Other workers are waited for last, so that one who asks for the domain waits only for requests under way. */
-  async #enterDomain(name: string, request: SlotRequest): Promise<() => void> {
+  async #enterDomain(name: string, request: SlotRequest): Promise<LeaveDomain> {
     const domain = this.#domains.get(name) ?? new PQueue({ concurrency: DOMAIN_LIMIT });
     this.#domains.set(name, domain);
     const leaveQueue = await enter(domain, request);
     try {
       const leaveDomain = await this.#surroundings.awaitDomain(name, request);
-      return () => {
-        leaveDomain();
+      return (keepMs) => {
+        leaveDomain(keepMs);
         leaveQueue();
       };
     } catch (error) {
@@ -84,7 +93,7 @@ export class HostPacer implements Pacer {
     }
   }
 
-  #slot(host: Host, request: SlotRequest, leaveHost: () => void, leaveDomain: () => void): Slot {
+  #slot(host: Host, request: SlotRequest, leaveHost: () => void, leaveDomain: LeaveDomain): Slot {
     let endTurn: (() => void) | undefined;
     let sentAt: number | undefined;
     let isReleased = false;
@@ -108,9 +117,10 @@ export class HostPacer implements Pacer {
       release: (result: SlotResult): void => {
         isReleased = true;
         endTurn?.();
-        leaveDomain();
         host.lastReleasedAt = performance.now();
         noteHold(host, result);
+        // Another worker would not know of the hold.
+        leaveDomain(host.heldUntil - performance.now());
         host.slots.concurrency = copes(result) ? Math.min(host.slots.concurrency + 1, HOST_LIMIT) : 1;
         this.#surroundings.onLimit(host.name, host.slots.concurrency);
         if (sentAt === undefined) {

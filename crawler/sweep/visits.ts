@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SlotRequest } from "@/crawler/probe/pacer";
-import { SPACING_MS } from "@/crawler/sweep/host-pacer";
+import { type LeaveDomain, SPACING_MS } from "@/crawler/sweep/host-pacer";
 import { shardOf } from "@/crawler/sweep/shards";
 import type { Queryable } from "@/db/connect";
 import { askToVisit, endVisit, grantVisit, readVisits, type Visit } from "@/db/probes/visits";
@@ -64,8 +64,8 @@ export class Visits {
     }
   }
 
-  /** Waits until the domain is in our hands, and gives the way out. On shutdown, a clean-up cannot wait. */
-  async enter(name: string, { stage }: SlotRequest): Promise<() => void> {
+  /** Waits until the domain is in our hands, and gives the way out. Once we are stopping, a clean-up does not wait. */
+  async enter(name: string, { stage }: SlotRequest): Promise<LeaveDomain> {
     const domain = name.slice(-LONGEST_NAME);
     const use = this.#uses.get(domain) ?? { shard: shardOf(domain), underWay: 0, waiting: 0, asksAt: 0 };
     this.#uses.set(domain, use);
@@ -76,16 +76,17 @@ export class Visits {
     use.waiting--;
     if (stage !== "cleanup") this.#signal.throwIfAborted();
     use.underWay++;
-    return () => {
+    const leave = (): void => {
       if (--use.underWay + use.waiting === 0) this.#uses.delete(domain);
     };
+    return (keepMs) => (keepMs > 0 ? void this.#sleep(keepMs).then(leave, leave) : leave());
   }
 
   #isOpen(domain: string, { shard }: Use): boolean {
     const visit = this.#visits.get(domain);
     if (!visit) return this.#shards.get(shard)?.isOurs === true;
     const stayUntil = this.#stays.get(domain);
-    return stayUntil !== undefined && (!visit.isWanted || performance.now() < stayUntil);
+    return this.#isOwn(visit) && stayUntil !== undefined && (!visit.isWanted || performance.now() < stayUntil);
   }
 
   #isAtHomeIn(shard: number): boolean {

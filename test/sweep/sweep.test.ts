@@ -188,4 +188,18 @@ describeOnce("what a sweep asks", (suite) => {
     expect(fleet.load.hosts.get("hub.test").requests).toBe(12);
     expect(fleet.load.breaches).toEqual([]);
   });
+
+  test("a host to which many others redirect has few sessions open at once", async () => {
+    const moved = many("old", 16, "sessions").map((each, number) => ({
+      ...each,
+      host: `old${number}.test`,
+      movedTo: "hub.test",
+    }));
+    const { fleet, sweep } = await fleetFor(suite, moved);
+    await sweep();
+    const methods = fleet.requests.filter(({ host }) => host === "hub.test").map(({ method }) => method);
+    const openedFirst = methods.slice(0, methods.indexOf("DELETE")).filter((method) => method === "initialize");
+    expect(openedFirst.length).toBeLessThanOrEqual(8);
+    expect(await recordedOutcomes(suite.database)).toEqual(fleet.expected());
+  });
 });
