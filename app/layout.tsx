@@ -27,7 +27,7 @@ export default function Layout({ children }: { children: ReactNode }): ReactNode
             </p>
           )}
           <div className="wide flex flex-wrap items-center justify-between gap-x-4 gap-y-1 pt-3">
-            <a href="/" className="flex items-center gap-2 text-lg font-bold tracking-tight text-ink no-underline">
+            <a href="/" className="flex h-9 items-center gap-2 text-lg font-bold tracking-tight text-ink no-underline">
               <span className="size-5 bg-[url(/icon.svg)]" />
               MCP Survey
             </a>

@@ -58,7 +58,7 @@ export function Navigation({ filters }: Props): ReactNode {
 export function SearchBox({ filters }: Props): ReactNode {
   const kept = useKept(filters, "as_of").filter(([key]) => key !== "q");
   // The lists have a search box of their own.
-  if (/^\/(servers|endpoints|publishers|domains)$/.test(usePathname())) return <span className="h-9" />;
+  if (/^\/(servers|endpoints|publishers|domains)$/.test(usePathname())) return null;
   return (
     <search className="w-40 grow sm:max-w-80">
       <form action="/servers" className="flex">
