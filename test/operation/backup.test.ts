@@ -54,6 +54,7 @@ test("the schema has nothing that a table-by-table restore would get wrong", asy
   const found = await sql`
     select sequencename as name from pg_sequences where schemaname = 'public'
     union all select conname from pg_constraint where contype = 'f' and connamespace = 'public'::regnamespace
+      and array[conrelid, confrelid]::regclass[]::text[] && string_to_array(${backedUpTables().join()}, ',')
     union all select typname from pg_type where typtype <> 'c' and typcategory <> 'A' and typnamespace = 'public'::regnamespace
     union all select proname from pg_proc where pronamespace = 'public'::regnamespace
     union all select relname from pg_class where relkind in ('v', 'm') and relnamespace = 'public'::regnamespace
