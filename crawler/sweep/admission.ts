@@ -15,6 +15,8 @@ export interface Candidate {
   domain: string | null;
   /** Higher goes first. */
   priority: number;
+  /** It goes before its host's other endpoints. Left for the end, failures in a row would hold the host at one. */
+  isSecondTry?: boolean;
 }
 
 /**
@@ -29,12 +31,12 @@ export class Admission {
   #lastUse = performance.eventLoopUtilization();
   #most = BREADTH.most;
 
-  run<Result>({ host, domain, priority }: Candidate, work: () => Promise<Result>): Promise<Result> {
+  run<Result>({ host, domain, priority, isSecondTry }: Candidate, work: () => Promise<Result>): Promise<Result> {
     const begin = (): Promise<Result> => this.#all.add(work, { priority });
     if (host === null || domain === null) return begin();
     const beginInDomain = (): Promise<Result> =>
       laneOf(this.#domains, domain, DOMAIN_LIMIT * PROBES_PER_SLOT).add(begin, { priority });
-    return laneOf(this.#hosts, host, 1).add(beginInDomain, { priority });
+    return laneOf(this.#hosts, host, 1).add(beginInDomain, { priority: isSecondTry ? Number.MAX_VALUE : priority });
   }
 
   /** Follows the number of requests at once that the pacer allows the host. */

@@ -150,7 +150,7 @@ export class Sweeper {
     if (result.transient || result.localFault) {
       const waitMs = Math.min(result.retryAfterMs ?? this.#retryMs, LONGEST_WAIT_MS);
       await sleep(waitMs, undefined, { signal: this.#signal });
-      result = betterOf(result, await this.#probeFairly(target, Number.POSITIVE_INFINITY));
+      result = betterOf(result, await this.#probeFairly({ ...target, isSecondTry: true }, Number.POSITIVE_INFINITY));
     }
     await this.#recorder.record({ target, at: now(), result: unlessUnroutable(result) });
   }

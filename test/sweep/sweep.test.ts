@@ -147,6 +147,14 @@ describeOnce("what a sweep asks", (suite) => {
     expect(waitOf("silent.test")).toBeGreaterThanOrEqual(5000);
   });
 
+  test("a second try does not wait for the rest of its host's endpoints", async () => {
+    const { fleet, sweep } = await fleetFor(suite, many("fails", 12, "broken"));
+    await sweep();
+    const paths = fleet.requests.map(({ path }) => path);
+    expect(paths).toHaveLength(24);
+    expect(paths.lastIndexOf(paths[0])).toBeLessThan(6);
+  });
+
   test("Retry-After holds back the whole host, but not for ever", async () => {
     const { fleet, sweep } = await fleetFor(
       suite,
