@@ -41,8 +41,8 @@ export default function Layout({ children }: { children: ReactNode }): ReactNode
         <footer className="mt-6 border-t border-line py-6 text-sm text-muted">
           <div className="wide flex flex-wrap justify-between gap-x-8 gap-y-2">
             <p>
-              MCP Survey {PRODUCT_VERSION} is independent. It is not affiliated with the MCP registry, whose data is
-              CC0.
+              MCP Survey {PRODUCT_VERSION} is independent. It is not affiliated with the official MCP registry, whose
+              data is CC0.
             </p>
             <p className="flex gap-4">
               <a href="/method#cite">Cite</a>

@@ -32,7 +32,7 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
       <header className="flex flex-col gap-2">
         <h1>Data and API</h1>
         <p className="max-w-3xl">
-          Every row behind the figures, for any filter and any past date. The registry's data is CC0.
+          Every row behind the figures, for any filter and any past date. The official registry's data is CC0.
         </p>
         <nav aria-label="This page" className="flex flex-wrap gap-1.5">
           {Object.entries(CONTENTS).map(([id, label]) => (

@@ -51,8 +51,8 @@ export function dataPackage(contents: BundleContents): object {
     title: cited.title,
     description: ["One snapshot of the registry's servers, their transports and probes.", ...contents.notes].join(" "),
     created: formatInstant(takenAt),
-    // Another registry's terms are its own.
-    ...((mirror.registryUrl ?? OFFICIAL_REGISTRY) === OFFICIAL_REGISTRY && { licenses: [CC0] }),
+    // Another registry's terms are its own, and an imported dump could be of any registry.
+    ...(mirror.registryUrl === OFFICIAL_REGISTRY && { licenses: [CC0] }),
     ...(mirror.registryUrl !== null && { sources: [{ title: "The MCP registry", path: mirror.registryUrl }] }),
     citation: cited.text,
     software: { name: PRODUCT_NAME, version: PRODUCT_VERSION },

@@ -7,8 +7,10 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { intoEmptyFolder, writeBundle } from "@/cli/bundle-files";
 import { readHeadline } from "@/db/headline";
 import { packagePath } from "@/db/package-root";
+import { mirror } from "@/db/schema/mirror";
 import { sweep } from "@/db/schema/probes";
 import { DAY } from "@/lib/instant";
+import { OFFICIAL_REGISTRY } from "@/lib/product";
 import { EVERYTHING } from "@/lib/view";
 import { loadEntries } from "../lab/registry-load";
 import { RegistryModel } from "../lab/registry-model";
@@ -164,6 +166,18 @@ describeEngines("bundle", (engine) => {
     const folder = scratchFolder();
     await bundleInto(folder);
     expect(readJson(folder, "datapackage.json")).toMatchObject({ partial: true, sweep: { unfinished: true } });
+  });
+
+  test.each([
+    ["the official registry", OFFICIAL_REGISTRY, ["CC0-1.0"]],
+    ["a company's registry", "https://registry.company.test", undefined],
+    ["a dump of unknown source", null, undefined],
+  ])("only the official registry's data is labelled CC0: %s", async (_source, registryUrl, licences) => {
+    await fillSample(place.database, 40);
+    await place.database.orm.update(mirror).set({ registryUrl });
+    const folder = scratchFolder();
+    await bundleInto(folder);
+    expect(readJson(folder, "datapackage.json").licenses?.map(({ name }) => name)).toEqual(licences);
   });
 
   test("an empty database is refused", async () => {
