@@ -95,3 +95,12 @@ export function drawLatency(random: Random, medianMs: number): number {
   const normal = Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
   return Math.min(medianMs * Math.exp(0.93 * normal), 30 * medianMs);
 }
+
+/** Each address has its own series of delays, so every client meets the same ones, in whatever order it calls. */
+export function planLatencies(seed: number | string, medianMs: number): (address: string) => number {
+  const series = new Map<string, Random>();
+  return (address) => {
+    if (!series.has(address)) series.set(address, seededRandom(`${seed} ${address}`));
+    return drawLatency(series.get(address), medianMs);
+  };
+}

@@ -13,8 +13,7 @@ import { createSecureContext, type SecureContext } from "node:tls";
 import { answer, endpointPath, type Sessions } from "./fleet-answers";
 import { startDns } from "./fleet-dns";
 import { LoadMeter } from "./fleet-load";
-import { drawLatency, type FleetEndpoint, KINDS } from "./fleet-plan";
-import { seededRandom } from "./generate-random";
+import { type FleetEndpoint, KINDS, planLatencies } from "./fleet-plan";
 import { makeCertificate } from "./mcp/certificate";
 import { type ListEntry, OFFICIAL } from "./registry-rules";
 
@@ -47,7 +46,7 @@ export type Fleet = Awaited<ReturnType<typeof startFleet>>;
 /** An endpoint's `kind` can be changed while the fleet runs, unless its host's name or certificate is at fault. */
 export async function startFleet(endpoints: FleetEndpoint[], options: FleetOptions = {}) {
   const { seed = 0, latencyMs = 10, steady = false, dnsMs = 1 } = options;
-  const random = seededRandom(`${seed} latencies`);
+  const nextLatency = planLatencies(seed, latencyMs);
   const byAddress = new Map<string, FleetEndpoint>();
   for (const endpoint of endpoints) {
     for (const host of [endpoint.host, endpoint.movedTo]) if (host) byAddress.set(host + endpoint.path, endpoint);
@@ -82,7 +81,7 @@ export async function startFleet(endpoints: FleetEndpoint[], options: FleetOptio
     requests.push(seen);
     const endpoint = byAddress.get(url.hostname + endpointPath(url));
     if (endpoint?.kind === "hanging") return left.then(() => end());
-    await Promise.race([left, sleep(steady ? latencyMs : drawLatency(random, latencyMs))]);
+    await Promise.race([left, sleep(steady ? latencyMs : nextLatency(url.hostname + url.pathname))]);
     if (!request.socket.readable) return end();
     answer(endpoint, { url, request, response, message, sessions });
     seen.tookMs = performance.now() - at;
